@@ -10,8 +10,6 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import psycopg
-
 from danica.nas.database.base import ConnectionLost
 from danica.nas.database.connection import open_database
 from danica.nas.installation import DatabaseAddress
@@ -45,6 +43,8 @@ def another_database(first, name):
     """Gives a connection to one more such database on the same server."""
     address = replace(first.address, name=name)
     if address.kind == "postgresql":
+        import psycopg  # only the tests with services have it
+
         login = {"user": address.user, "password": PASSWORD, "dbname": first.address.name}
         with psycopg.connect(host=address.host, port=address.port, autocommit=True, **login) as own:
             own.execute(f"CREATE DATABASE {name}")

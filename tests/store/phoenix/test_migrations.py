@@ -5,7 +5,7 @@ import os
 import pytest
 
 from danica.store.migrations import drop_tables, migration_files, pending_migrations, statements
-from danica.store.phoenix.database import with_prefix
+from danica.store.phoenix.sql import with_prefix
 from tests.support.command import Command, wait_until
 from tests.support.home import configure
 

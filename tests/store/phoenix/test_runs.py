@@ -7,7 +7,7 @@ import pytest
 
 from danica.model.statuses import AnalysisStatus, Danica, Status
 from danica.store import searches
-from danica.store.phoenix.database import with_prefix
+from danica.store.phoenix.sql import with_prefix
 from tests.support.command import Command, wait_until
 from tests.support.home import configure
 from tests.support.prose import DANISH_PAGE, YES

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from danica.store.migrations import migration_files, statements
-from danica.store.phoenix.database import with_prefix
+from danica.store.phoenix.sql import with_prefix
 
 
 @pytest.mark.parametrize(
