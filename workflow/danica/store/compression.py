@@ -4,13 +4,14 @@ A long value is a BLOB of zlib data. A short one, like all that the first releas
 """
 
 import json
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from danica.store.database import Convert, Kind, StoreError
+from danica.store.database import Convert, Kind, StoreError, as_base64
 
 SHORT = 300
+_SHORT_BYTES = SHORT * 3 // 4  # as long in base64
 _LEVEL = 3
 
 
@@ -30,17 +31,19 @@ def _unpack_text(cell: str | bytes | None) -> str | None:
     return _decompress(cell).decode() if isinstance(cell, bytes) else cell
 
 
-def _pack_base64(text: str | None) -> str | bytes | None:
-    """Compresses the decoded bytes, if they give back this very text."""
-    if text and len(text) > SHORT:
+def _pack_base64(value: str | bytes | None) -> str | bytes | None:
+    """Compresses the bytes. Those of a text must give back this very text."""
+    if isinstance(value, bytes):
+        return _compress(value) if len(value) > _SHORT_BYTES else as_base64(value)
+    if value and len(value) > SHORT:
         with suppress(ValueError):
-            if b64encode(data := b64decode(text)).decode() == text:
+            if as_base64(data := b64decode(value)) == value:
                 return _compress(data)
-    return text
+    return value
 
 
 def _unpack_base64(cell: str | bytes | None) -> str | None:
-    return b64encode(_decompress(cell)).decode() if isinstance(cell, bytes) else cell
+    return as_base64(_decompress(cell)) if isinstance(cell, bytes) else cell
 
 
 def _compress(data: bytes) -> bytes:

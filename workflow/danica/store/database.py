@@ -1,6 +1,7 @@
 """What a database must provide. It is only what Phoenix can do: docs/store.md says what that is."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from enum import Enum, auto
@@ -38,7 +39,7 @@ class Kind(Enum):
     # These can be long, and SQLite holds them compressed. No query may look inside them.
     LONG_TEXT = auto()
     LONG_ARRAY = auto()
-    BASE64 = auto()
+    BASE64 = auto()  # may also be written as the bytes that it stands for
 
 
 ARRAYS = (Kind.ARRAY, Kind.LONG_ARRAY)
@@ -83,6 +84,10 @@ class Database(Protocol):
         """Call after writing many bytes that will not be read again."""
 
     def close(self) -> None: ...
+
+
+def as_base64(value: str | bytes | None) -> str | None:
+    return b64encode(value).decode() if isinstance(value, bytes) else value
 
 
 def storable(rows: Sequence[Row]) -> Sequence[Row]:

@@ -1,7 +1,7 @@
 """Harvests, and the results of analysing their pages."""
 
 import json
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -186,7 +186,7 @@ def _values(finding: Finding) -> dict[str, Any]:
         "source": _NETARKIVET,
         "calcDanishCode": page.judgement.code,
         "Clinks": page.links[: bisect_right(lengths, MAX_LINKS_LENGTH)],
-        "Ctext": b64encode(page.text[:MAX_TEXT].encode()).decode(),
+        "Ctext": page.text[:MAX_TEXT].encode(),
         "inserted_time": time,
         "updated_time": time,
         "title": page.title,

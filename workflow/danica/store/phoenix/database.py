@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from danica.settings import Settings
-from danica.store.database import ARRAYS, Convert, Kind, Row, StoreError, storable
+from danica.store.database import ARRAYS, Convert, Kind, Row, StoreError, as_base64, storable
 from danica.store.phoenix.http import (
     Client,
     Contended,
@@ -45,7 +45,10 @@ class _Outage(NamedTuple):
 class Phoenix:
     dialect = "phoenix"
     reports_writes = False
-    encoders: Mapping[Kind, Convert] = dict.fromkeys(ARRAYS, lambda x: list(x) if x else None)
+    encoders: Mapping[Kind, Convert] = {
+        **dict.fromkeys(ARRAYS, lambda items: list(items) if items else None),
+        Kind.BASE64: as_base64,
+    }
     decoders: Mapping[Kind, Convert] = dict.fromkeys(ARRAYS, lambda items: items or ())
 
     def __init__(self, settings: Settings) -> None:
