@@ -69,6 +69,7 @@ class Hit:
     headers: dict  # names in lower case
     raw: bytes
     time: float  # epoch seconds, when the request had arrived
+    client: tuple  # the address and port that it came from
     answered: float = 0  # when the last bytes of the answer were about to be sent
 
 
@@ -186,4 +187,5 @@ def _read_request(connection, scheme):
     origin = f"{scheme}://{headers['host']}"
     path = target.removeprefix(origin)
     url = origin + path if path.startswith("/") else origin
-    return Hit(method, url, urlsplit(origin).hostname, path, headers, raw, time.time())
+    host = urlsplit(origin).hostname
+    return Hit(method, url, host, path, headers, raw, time.time(), connection.getpeername())

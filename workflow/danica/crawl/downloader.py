@@ -7,6 +7,7 @@ from danica.archive.writer import WarcWriter
 from danica.crawl import outcomes
 from danica.crawl.addresses import Addresses, AddressRule, Resolver, fixed_addresses, is_reserved
 from danica.crawl.concessions import SecondTries
+from danica.crawl.connections import Connections
 from danica.crawl.faults import Canary, Faults
 from danica.crawl.handles import Handles
 from danica.crawl.messages import Reply, Request, Response
@@ -21,7 +22,6 @@ from danica.model.fetches import Outcome
 from danica.settings import CrawlSettings
 from danica.urls.canonical import host_of
 
-_KEPT_CONNECTIONS = 1536  # one with TLS takes about 80 kB
 _REQUESTS = (16, 256)  # in flight: at least, and at first
 _MOST_LOOK_UPS = 256
 _SLOW_DOWN = (429, 503)
@@ -45,7 +45,7 @@ class Downloader:
         # A connection takes a second file while it tries IPv4 and IPv6 at once.
         files = claim_files()
         self.throttle = Throttle(*_REQUESTS, min(settings.connections, files // 3))
-        self._transport = Transport(min(files // 2, _KEPT_CONNECTIONS))
+        self._transport = Transport(Connections(files // 4, pins_names=not self._proxy))
         self._resolver = Resolver(min(files // 8, _MOST_LOOK_UPS), self._transport.wake)
         self._canary = Canary[tuple[QueuedRequest, Reply]](
             settings, self._proxy, self._transport.wake

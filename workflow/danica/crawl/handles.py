@@ -17,7 +17,6 @@ from danica.crawl.transfer import Transfer
 from danica.settings import CrawlSettings
 
 _PRINTABLE = "".join(map(chr, range(32, 127)))
-_IDLE_CONNECTION_SECONDS = 15
 
 
 def user_agent(contact: str) -> str:
@@ -25,8 +24,15 @@ def user_agent(contact: str) -> str:
     return f"Mozilla/5.0 (compatible; Danica/{__version__}; {about})"
 
 
+class _Lent(socket.socket):
+    """curl makes its own copy and drops this one, which would warn that it was left open."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
 class Handles:
-    """Each request gets a new handle, so none inherits cookies; connections are still shared."""
+    """Each request gets a new handle, so none inherits cookies."""
 
     def __init__(self, settings: CrawlSettings, proxy: Proxy | None, rule: AddressRule) -> None:
         self._rule = rule
@@ -40,9 +46,6 @@ class Handles:
             pycurl.HTTP_TRANSFER_DECODING: False,
             pycurl.PATH_AS_IS: True,
             pycurl.NOSIGNAL: True,
-            pycurl.MAXAGE_CONN: _IDLE_CONNECTION_SECONDS,
-            # curl scans its whole name cache after each transfer, and we have our own.
-            pycurl.DNS_CACHE_TIMEOUT: 60 if proxy else 1,
             **proxy_options(proxy),
         }
 
@@ -82,7 +85,7 @@ class Handles:
         if not self._rule.permits(to.addr[0]):
             return pycurl.SOCKET_BAD
         try:
-            return socket.socket(to.family, to.socktype, to.protocol)
+            return _Lent(to.family, to.socktype, to.protocol)
         except OSError as error:
             transfer.errno = error.errno or 0
             return pycurl.SOCKET_BAD
@@ -105,13 +108,13 @@ def _header(name: str, value: str) -> str:
 
 
 def _pinned(url: str, addresses: Addresses) -> list[str]:
-    """An entry for curl's name cache, so that it does no look-up of its own. "+" lets it expire."""
+    """An entry for curl's name cache, so that it does no look-up of its own."""
     parts = urlsplit(url[: url.index("/", 8)])
     if parts.hostname in addresses:
         return []
     port = parts.port or (443 if parts.scheme == "https" else 80)
     listed = ",".join(f"[{address}]" if ":" in address else address for address in addresses)
-    return [f"+{parts.hostname}:{port}:{listed}"]
+    return [f"{parts.hostname}:{port}:{listed}"]
 
 
 def _tls_options(verify: bool) -> dict[int, Any]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pycurl
 
+from danica.crawl.connections import Connections
 from danica.crawl.lenient import LenientReader
 from danica.crawl.transfer import BodyMemory, Transfer
 
@@ -22,12 +23,15 @@ _EVENTS = {
 class Transport:
     """Runs transfers. Connections are kept open for a host's next request."""
 
-    def __init__(self, kept_connections: int) -> None:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
         self.memory = BodyMemory()
         self._worked = 0.0
         self._handles: dict[Transfer, pycurl.Curl] = {}
         self._transfers: dict[pycurl.Curl, Transfer] = {}
+        self._shares: dict[Transfer, pycurl.CurlShare] = {}
         self._readers: dict[Transfer, LenientReader] = {}
+        self._watched: set[int] = set()  # curl's sockets
         self._timer = math.inf
         self._unswept = 0.0
         self._selector = selectors.DefaultSelector()
@@ -37,7 +41,6 @@ class Transport:
         self._multi = pycurl.CurlMulti()
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._on_socket)
         self._multi.setopt(pycurl.M_TIMERFUNCTION, self._on_timer)
-        self._multi.setopt(pycurl.M_MAXCONNECTS, kept_connections)
 
     def clock(self) -> float:
         """Seconds spent in `work`. Time limits go by these, so a busy caller fails no transfer."""
@@ -46,6 +49,8 @@ class Transport:
     def start(self, transfer: Transfer, curl: pycurl.Curl) -> None:
         self._handles[transfer] = curl
         self._transfers[curl] = transfer
+        self._shares[transfer] = share = self._connections.take(transfer.request)
+        curl.setopt(pycurl.SHARE, share)
         self._multi.add_handle(curl)
 
     def drop(self, transfer: Transfer) -> None:
@@ -56,6 +61,10 @@ class Transport:
             self._multi.remove_handle(curl)
             curl.close()
             self.memory.release(transfer)
+            if transfer.is_answered:
+                self._connections.keep(transfer.request, self._shares.pop(transfer))
+            else:
+                self._shares.pop(transfer).close()
 
     def wake(self) -> None:
         """End the wait in `work`. For other threads to call."""
@@ -88,6 +97,7 @@ class Transport:
     def close(self) -> None:
         for transfer in list(self._handles):
             self.drop(transfer)
+        self._connections.close()
         self._multi.close()
         self._selector.close()
         self._bell.close()
@@ -122,6 +132,7 @@ class Transport:
         if self._unswept < _SECONDS_BETWEEN_SWEEPS:
             return []
         self._unswept = 0
+        self._connections.close_stale()
         return [
             self._finish(curl, pycurl.E_OPERATION_TIMEDOUT, limit)
             for transfer, curl in list(self._handles.items())
@@ -135,9 +146,11 @@ class Transport:
         return transfer
 
     def _on_socket(self, wanted: int, descriptor: int, multi: object, data: object) -> None:
-        with suppress(KeyError):
+        if descriptor in self._watched:
+            self._watched.remove(descriptor)
             self._selector.unregister(descriptor)
         if wanted in _EVENTS:
+            self._watched.add(descriptor)
             self._selector.register(descriptor, _EVENTS[wanted])
 
     def _on_timer(self, milliseconds: int) -> None:

@@ -1,0 +1,71 @@
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from danica.archive.writer import WarcWriter
+from danica.crawl import connections
+from danica.crawl.fetcher import Fetcher
+from danica.crawl.messages import Request
+from danica.model.fetches import Outcome
+from danica.settings import load_settings
+from tests.support.web import Web, page
+
+
+@pytest.fixture
+def fetcher(tmp_path, pem, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    settings = replace(load_settings(tmp_path).crawl, delay=0, allow_private=("127.0.0.0/8",))
+    with (
+        closing(WarcWriter(tmp_path, "test")) as writer,
+        closing(Fetcher(settings, writer)) as fetcher,
+    ):
+        yield fetcher
+
+
+def fetch(fetcher, *urls):
+    replies = []
+    for url in urls:
+        fetcher.submit(Request(url))
+    while len(replies) < len(urls):
+        replies += fetcher.poll(1)
+    assert {reply.outcome for reply in replies} == {Outcome.FETCHED}
+
+
+def count_connections(web, host=None):
+    return len({hit.client for hit in web.log if host in (None, hit.host)})
+
+
+def test_each_of_many_sites_is_read_on_one_connection(web, fetcher):
+    web["/"] = web["/om"] = page("hej")
+    for path in "/", "/om":
+        fetch(fetcher, *(web.url(path, f"site{number}.localhost") for number in range(100)))
+    assert (len(web.log), count_connections(web)) == (300, 100)
+
+
+def test_a_site_needs_one_handshake(fetcher, pem):
+    with Web({"/": page("hej"), "/om": page("om")}, certificate=pem) as web:
+        for path in "/", "/om":
+            fetch(fetcher, web.url(path, "safe.localhost", "https"))
+    assert (len(web.log), count_connections(web)) == (3, 1)
+
+
+def test_the_connection_that_was_used_longest_ago_makes_room(web, fetcher, monkeypatch):
+    monkeypatch.setattr(connections, "IDLE_BYTES", 2 * connections.PLAIN_BYTES)
+    web["/"] = page("hej")
+    for name in "abacab":
+        fetch(fetcher, web.url("/", f"{name}.localhost"))
+    assert [count_connections(web, f"{name}.localhost") for name in "abc"] == [1, 2, 1]
+
+
+def test_an_idle_connection_is_closed(web, fetcher, monkeypatch):
+    web["/"] = page("hej")
+    fetch(fetcher, web.url("/"))
+    monkeypatch.setattr(connections, "IDLE_SECONDS", 0)
+    end = time.monotonic() + 0.3
+    while time.monotonic() < end:
+        fetcher.poll(0.1)
+    monkeypatch.undo()
+    fetch(fetcher, web.url("/"))
+    assert count_connections(web) == 2
