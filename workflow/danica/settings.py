@@ -3,6 +3,7 @@
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -214,17 +215,17 @@ class Settings:
             raise DanicaError(f"{public_name(name)} is a URL, and this setting takes a local path")
         return self.home / Path(name).expanduser()
 
-    @property
+    @cached_property
     def profile_location(self) -> str:
         """A folder of the user's own, or else the name of a bundled profile."""
         location = self._location(self.analysis.profile)
         return location if is_remote(location) or Path(location).is_dir() else self.analysis.profile
 
-    @property
+    @cached_property
     def word_lists_location(self) -> str:
         return self.analysis.word_lists and self._location(self.analysis.word_lists)
 
-    @property
+    @cached_property
     def geoip_location(self) -> str:
         return self.analysis.geoip and self._location(self.analysis.geoip)
 

@@ -92,7 +92,8 @@ def lines(marked: str) -> str:
     for space in _OTHER_SPACES:  # quicker on a long text than a pattern, or splitting into words
         if space in text:
             text = text.replace(space, " ")
-    return _spelled(_SPACES.sub(" ", text).replace(BREAK, "\n"))
+    text = _SPACES.sub(" ", text) if "  " in text else text
+    return _spelled(text.replace(BREAK, "\n"))
 
 
 def one_line(marked: str) -> str:

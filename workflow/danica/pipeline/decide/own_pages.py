@@ -40,21 +40,21 @@ class Judged(NamedTuple):
 
 
 def may_look_further(
-    seed: Seed, analysed: AnalysedHarvest, profile: Profile, settings: Settings
+    seed: Seed,
+    analysed: AnalysedHarvest,
+    judgement: Judgement,
+    profile: Profile,
+    settings: Settings,
 ) -> bool:
     """Only a front page, or its stand-in, that is not decisive calls for more of its site."""
     if not settings.harvest.further_pages or not _speaks_for_more(seed, analysed):
         return False
-    return not is_decisive(judge_seed(analysed.pages, profile), profile)
+    return not is_decisive(judgement, profile)
 
 
-def further_pages(
-    seed: Seed, analysed: AnalysedHarvest, profile: Profile, settings: Settings
-) -> list[str]:
-    """The linked pages that a trial still wants."""
+def further_pages(analysed: AnalysedHarvest, settings: Settings) -> list[str]:
+    """The linked pages that a trial wants, if it `may_look_further`."""
     trial = analysed.trial
-    if not may_look_further(seed, analysed, profile, settings):
-        return []
     fetched = {fetch.url for fetch in trial.fetches}
     leads = dict.fromkeys(lead for page in analysed.pages for lead in page.leads)
     wanted = [lead for lead in leads if key_of(lead) not in fetched]

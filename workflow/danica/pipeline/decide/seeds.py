@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from danica.analysis.country.profile import Profile
+from danica.analysis.scoring.seed import judge_seed
 from danica.executors.engine import profile_of
 from danica.model.fetches import Fetch, Hop, joined
 from danica.model.pages import Judgement, Obstacle
@@ -10,7 +11,7 @@ from danica.model.seeds import FRONT_PAGE, Seed
 from danica.model.statuses import Danica, Status
 from danica.model.transitions import SeedChange, SeedValues, Step, move
 from danica.pipeline.analyse.links import InboundLinks, locked_links
-from danica.pipeline.decide.own_pages import further_pages, judge_harvest
+from danica.pipeline.decide.own_pages import further_pages, judge_harvest, may_look_further
 from danica.pipeline.decide.pages import AnalysedHarvest, analysed_harvests
 from danica.pipeline.decide.verdicts import apply_verdict, send_to_curator
 from danica.pipeline.filter.rules import shortener_test
@@ -54,8 +55,7 @@ def decide_seed(
 ) -> SeedChange:
     if not analysed:
         return move(seed, Step.DECIDE, Status.READY_FOR_HARVESTING, "No harvest is on record")
-    has_further = analysed.harvest.further_fetches is not None
-    if not has_further and (leads := further_pages(seed, analysed, profile, settings)):
+    if leads := _wanted_pages(seed, analysed, profile, settings):
         why = f"Not decisive; {len(leads)} further pages are wanted"
         return move(seed, Step.DECIDE, Status.READY_FOR_HARVESTING, why, leads=tuple(leads))
     judgement, scopes = judge_harvest(analysed, profile)
@@ -75,6 +75,17 @@ def decide_seed(
         values["scopes"] = ()  # its own page is danica after all, and not just its parts
     values["captured_time"] = analysed.pages[0].time
     return apply_verdict(seed, Step.DECIDE, weighed, settings, **values)
+
+
+def _wanted_pages(
+    seed: Seed, analysed: AnalysedHarvest, profile: Profile, settings: Settings
+) -> list[str]:
+    if analysed.harvest.further_fetches is not None:
+        return []
+    may_look = may_look_further(
+        seed, analysed, judge_seed(analysed.pages, profile), profile, settings
+    )
+    return further_pages(analysed, settings) if may_look else []
 
 
 def _steps(seed: Seed, analysed: AnalysedHarvest) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from danica.analysis.leads import telling_addresses
 from danica.analysis.scoring.seed import is_decisive, judge_seed
@@ -12,7 +13,7 @@ from danica.crawl.visit import FetchResult, Lead
 from danica.executors.engine import profile_of
 from danica.model.captures import Slice
 from danica.model.fetches import Fetch, Hop, Outcome
-from danica.model.pages import PageResult
+from danica.model.pages import Judgement, PageResult
 from danica.model.seeds import Seed
 from danica.model.statuses import Danica
 from danica.pipeline.analyse.ahead import AnalysisAhead
@@ -51,6 +52,15 @@ class VisitTools:
     watch: ProxyWatch | None
 
 
+class _Reading(NamedTuple):
+    """What a visit's pages say, once these fetches have been made."""
+
+    fetches: list[Fetch]
+    analysed: AnalysedHarvest
+    judgement: Judgement
+    is_open: bool
+
+
 class SeedVisit(TrialVisit):
     """Fetches a seed, and goes on as soon as its pages are analysed.
 
@@ -65,6 +75,7 @@ class SeedVisit(TrialVisit):
         self._varied = ""  # the first URL whose answer depends on the language asked for
         self._listed: tuple[list[str], bool] = [], False  # by the latest sitemap
         self._batches = self._plan()
+        self._latest: _Reading | None = None
         urls = list(seed.leads) or [seed.url]
         super().__init__(seed.url, urls, self._settings.harvest, self._refuse)
         self.outwaits_crawl_delay = bool(seed.first_look and not seed.leads)
@@ -86,7 +97,7 @@ class SeedVisit(TrialVisit):
 
     def close(self) -> None:
         super().close()
-        self._batches = iter(())
+        self._batches, self._latest = iter(()), None
 
     def _read(self, result: FetchResult) -> list[Lead]:
         tools, capture = self._tools, result.capture
@@ -144,21 +155,20 @@ class SeedVisit(TrialVisit):
         return None if tools.watch and tools.watch.holds_visit(self.key, self.fetches) else []
 
     def _plan(self) -> Batches:
-        if self.seed.leads or not (analysed := self._analysed()):
+        if self.seed.leads or not (reading := self._reading()):
             return
-        if analysed.pages[0].is_shell and self._is_open(analysed):
-            yield from self._render(analysed.trial.landing)
-            analysed = self._analysed() or analysed
-        settings = self._settings
-        if not may_look_further(self.seed, analysed, profile_of(settings), settings):
+        if reading.analysed.pages[0].is_shell and reading.is_open:
+            yield from self._render(reading.analysed.trial.landing)
+            reading = self._reading() or reading
+        analysed, settings, profile = reading.analysed, self._settings, profile_of(self._settings)
+        if not may_look_further(self.seed, analysed, reading.judgement, profile, settings):
             return
         self._sites, self._first_count = set(analysed.trial.sites), len(self.fetches)
-        urls = further_pages(self.seed, analysed, profile_of(settings), settings)
-        yield [Lead(url, Hop.START) for url in urls]
+        yield [Lead(url, Hop.START) for url in further_pages(analysed, settings)]
         for step in self._use_sitemap, self._use_feed, self._use_pdfs, self._ask_for_language:
-            if not (analysed := self._analysed()) or not self._is_open(analysed):
+            if not (reading := self._reading()) or not reading.is_open:
                 return
-            yield from step(analysed)
+            yield from step(reading)
 
     def _render(self, landing: Fetch) -> Batches:
         if not (shells := self._tools.shells):
@@ -169,16 +179,17 @@ class SeedVisit(TrialVisit):
             self.middleware = shells.fetch  # its other pages will be shells too
             yield [Lead(landing.url, Hop.START, ACCEPT_HTML, _RENDERED)]
 
-    def _use_sitemap(self, analysed: AnalysedHarvest) -> Batches:
+    def _use_sitemap(self, reading: _Reading) -> Batches:
         """Fetches a sitemap, and then its most telling pages.
 
         /sitemap.xml is tried unannounced, unless a contact or about page has given a NO.
         """
-        landing, profile = analysed.trial.landing.url, profile_of(self._settings)
+        analysed, profile = reading.analysed, profile_of(self._settings)
+        landing = analysed.trial.landing.url
         urls = [url for page in analysed.pages for url in page.sitemaps]
         urls += filter(None, (spell(landing, url) for url in self._tools.crawler.sitemaps(landing)))
         is_described = any(page.describes_site for page in analysed.pages)
-        if not is_described or judge_seed(analysed.pages, profile).verdict is not Danica.NO:
+        if not is_described or reading.judgement.verdict is not Danica.NO:
             urls.append(f"{origin_of(landing)}/sitemap.xml")
         yield self._leads(urls, 1, _SITEMAP)
         urls, is_index = self._listed
@@ -192,15 +203,15 @@ class SeedVisit(TrialVisit):
         self._listed = [], False
         yield self._leads(chosen, self._settings.harvest.further_pages)
 
-    def _use_feed(self, analysed: AnalysedHarvest) -> Batches:
-        urls = (url for page in analysed.pages for url in page.feeds)
+    def _use_feed(self, reading: _Reading) -> Batches:
+        urls = (url for page in reading.analysed.pages for url in page.feeds)
         yield from self._read_documents(urls, 1, Hop.FEED)
-        if (now := self._analysed()) and self._is_open(now):
-            feeds = now.pages[len(analysed.pages) :]
+        if (now := self._reading()) and now.is_open:
+            feeds = now.analysed.pages[len(reading.analysed.pages) :]
             yield self._leads((url for feed in feeds for url in feed.leads), 1)
 
-    def _use_pdfs(self, analysed: AnalysedHarvest) -> Batches:
-        urls = (url for page in analysed.pages for url in page.pdfs)
+    def _use_pdfs(self, reading: _Reading) -> Batches:
+        urls = (url for page in reading.analysed.pages for url in page.pdfs)
         yield from self._read_documents(urls, _MOST_DOCUMENTS, Hop.DOCUMENT)
 
     def _read_documents(self, urls: Iterable[str], most: int, kind: Hop) -> Batches:
@@ -208,12 +219,13 @@ class SeedVisit(TrialVisit):
         yield self._leads(urls, most, kind)
         self.middleware = usual
 
-    def _ask_for_language(self, analysed: AnalysedHarvest) -> Batches:
+    def _ask_for_language(self, reading: _Reading) -> Batches:
         """Fetches a page that varies by language again, in the country's.
 
         A site with signs of another country is not asked, as it would only show its translation.
         """
-        profile, landing = profile_of(self._settings), analysed.trial.landing
+        analysed, profile = reading.analysed, profile_of(self._settings)
+        landing = analysed.trial.landing
         chain = (fetch.url for fetch in analysed.trial.redirect_chain)
         if self._varied not in chain or points_abroad(analysed.pages):
             return
@@ -245,17 +257,21 @@ class SeedVisit(TrialVisit):
     def _pages(self, fetches: Iterable[Fetch]) -> list[PageResult]:
         return self._tools.ahead.pages(fetch.record for fetch in fetches if fetch.record)
 
-    def _analysed(self) -> AnalysedHarvest | None:
+    def _reading(self) -> _Reading | None:
+        """None without a page that counts. Most steps fetch nothing, and so need no new one."""
+        if self._latest and self._latest.fetches == self.fetches:
+            return self._latest
         trial, is_shortener = self._trial(), self._tools.rules.is_shortener
         if not (pages := self._pages(trial.own_pages(self.fetches))):
             return None
         analysed = analysed_harvest(new_harvest(self.seed, trial), trial, pages, is_shortener)
-        return analysed if analysed.pages else None
-
-    def _is_open(self, analysed: AnalysedHarvest) -> bool:
+        if not analysed.pages:
+            return None
         profile = profile_of(self._settings)
         judgement = judge_seed(analysed.pages, profile)
-        return not analysed.is_dead_end and not is_decisive(judgement, profile)
+        is_open = not analysed.is_dead_end and not is_decisive(judgement, profile)
+        self._latest = _Reading(list(self.fetches), analysed, judgement, is_open)
+        return self._latest
 
     def _refuse(self, url: str, hop: Hop, _via: str) -> str | None:
         if hop is not Hop.RESOURCE and self._sites and site_of(url) not in self._sites:
