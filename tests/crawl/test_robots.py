@@ -1,5 +1,6 @@
 import gzip
 import time
+import weakref
 
 import pytest
 from hypothesis import given, settings
@@ -151,3 +152,10 @@ def test_rules_that_a_redirect_led_to_are_not_fetched_again_for_their_own_origin
     fetches = crawl(tmp_path, "http://a.example/", proxy=web.proxy)
     assert fetches[-1].outcome is Outcome.FORBIDDEN_BY_ROBOTS
     assert web.paths("b.example") == ["/robots.txt"]
+
+
+def test_dropped_rules_are_freed_without_the_garbage_collector():
+    rules = parse_rules(b"User-agent: *\nDisallow: /a")
+    parsed = weakref.ref(rules.parsed)
+    del rules
+    assert parsed() is None

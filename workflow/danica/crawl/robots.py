@@ -39,6 +39,11 @@ class RobotsRules:
     crawl_delay: float = 0
     size: int = 0
 
+    def __del__(self) -> None:
+        """Protego's rules point back at it, and would pile up between rare full collections."""
+        if self.parsed:
+            vars(self.parsed).clear()
+
     @property
     def sitemaps(self) -> list[str]:
         return list(self.parsed.sitemaps) if self.parsed else []
