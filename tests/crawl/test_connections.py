@@ -1,15 +1,18 @@
+import gc
 import time
 from contextlib import closing
 from dataclasses import replace
 
+import pycurl
 import pytest
 
 from danica.archive.writer import WarcWriter
-from danica.crawl import connections
+from danica.crawl import connections, transport
 from danica.crawl.fetcher import Fetcher
 from danica.crawl.messages import Request
 from danica.model.fetches import Outcome
 from danica.settings import load_settings
+from tests.support.crawling import finish, open_crawler, visit
 from tests.support.web import Web, page
 
 
@@ -33,8 +36,18 @@ def fetch(fetcher, *urls):
     assert {reply.outcome for reply in replies} == {Outcome.FETCHED}
 
 
+def idle(fetcher):
+    end = time.monotonic() + 0.3
+    while time.monotonic() < end:
+        fetcher.poll(0.1)
+
+
 def count_connections(web, host=None):
     return len({hit.client for hit in web.log if host in (None, hit.host)})
+
+
+def count_open_multis():
+    return sum(type(each) is pycurl.CurlMulti and not each.closed for each in gc.get_objects())
 
 
 def test_each_of_many_sites_is_read_on_one_connection(web, fetcher):
@@ -63,9 +76,30 @@ def test_an_idle_connection_is_closed(web, fetcher, monkeypatch):
     web["/"] = page("hej")
     fetch(fetcher, web.url("/"))
     monkeypatch.setattr(connections, "IDLE_SECONDS", 0)
-    end = time.monotonic() + 0.3
-    while time.monotonic() < end:
-        fetcher.poll(0.1)
+    idle(fetcher)
     monkeypatch.undo()
     fetch(fetcher, web.url("/"))
     assert count_connections(web) == 2
+
+
+def test_a_visit_hangs_up_unless_another_waits_for_its_host(web, tmp_path):
+    web["/"] = web["/om"] = page("hej")
+    with open_crawler(tmp_path) as crawler:
+        for paths in ["/", "/om"], ["/"]:
+            for path in paths:
+                crawler.start(visit(web.url(path)))
+            finish(crawler)
+    *together, alone = (hit.client for hit in web.log)
+    assert len(together) == 3
+    assert set(together) == {together[0]} != {alone}
+
+
+def test_transfers_and_connections_outlast_a_change_of_multi_handle(web, fetcher, monkeypatch):
+    monkeypatch.setattr(transport, "TRANSFERS_A_MULTI", 3)
+    before = count_open_multis()
+    web["/"], web["/slow"] = page("hej"), lambda hit: [0.3, page("hej")]
+    for path in "/slow", "/":
+        fetch(fetcher, *(web.url(path, f"site{number}.localhost") for number in range(10)))
+    idle(fetcher)
+    assert count_connections(web) == 10
+    assert count_open_multis() <= before

@@ -45,7 +45,8 @@ class Downloader:
         # A connection takes a second file while it tries IPv4 and IPv6 at once.
         files = claim_files()
         self.throttle = Throttle(*_REQUESTS, min(settings.connections, files // 3))
-        self._transport = Transport(Connections(files // 4, pins_names=not self._proxy))
+        self._connections = Connections(files // 4, pins_names=not self._proxy)
+        self._transport = Transport(self._connections)
         self._resolver = Resolver(min(files // 8, _MOST_LOOK_UPS), self._transport.wake)
         self._canary = Canary[tuple[QueuedRequest, Reply]](
             settings, self._proxy, self._transport.wake
@@ -84,6 +85,11 @@ class Downloader:
             self._collect()
         replies, self._replies = self._replies, []
         return replies
+
+    def hang_up(self, url: str) -> None:
+        """Closes the connections to the URL's host, unless a request waits for it."""
+        if not self.queues.has_jobs(host := host_of(url)):
+            self._connections.hang_up(host)
 
     def close(self) -> None:
         for job in list(self._running.values()):

@@ -87,6 +87,9 @@ class HostQueues:
         behind = sum(len(host.jobs) - 1 for host in self._hosts.values() if host.jobs)
         return behind + sum(map(len, self._parked.values()))
 
+    def has_jobs(self, name: str) -> bool:
+        return name in self._hosts and bool(self._hosts[name].jobs)
+
     def add(self, job: QueuedRequest) -> None:
         host = self._host(job.host)
         job.queued = time.monotonic()
@@ -143,7 +146,7 @@ class HostQueues:
     def trade_leases(self) -> None:
         if self._held_hosts and self._held_hosts.seconds_to_wait() <= 0:
             self._held_hosts.release(self._parting_pause)
-            for name, seconds in self._held_hosts.acquire(self._has_jobs).items():
+            for name, seconds in self._held_hosts.acquire(self.has_jobs).items():
                 self.pause(name, seconds)
 
     def release_all(self) -> None:
@@ -154,9 +157,6 @@ class HostQueues:
 
     def _host(self, name: str) -> _Host:
         return self._hosts.get(name) or self._hosts.setdefault(name, _Host(name))
-
-    def _has_jobs(self, name: str) -> bool:
-        return name in self._hosts and bool(self._hosts[name].jobs)
 
     def _pause_left(self, name: str) -> float | None:
         """None while a request is in flight."""
@@ -169,7 +169,7 @@ class HostQueues:
 
         A short pause is sat out first, as only our own clock can be trusted to time it.
         """
-        if not is_turn_over and self._has_jobs(name):
+        if not is_turn_over and self.has_jobs(name):
             return None
         left = self._pause_left(name)
         return None if left and left < pacing.TURN_SECONDS else left

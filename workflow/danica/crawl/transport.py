@@ -5,6 +5,7 @@ import selectors
 import socket
 import time
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import pycurl
 
@@ -12,12 +13,25 @@ from danica.crawl.connections import Connections
 from danica.crawl.lenient import LenientReader
 from danica.crawl.transfer import BodyMemory, Transfer
 
+# pycurl keeps 300 bytes for each share that a multi handle has met, until that is closed.
+TRANSFERS_A_MULTI = 20_000
 _SECONDS_BETWEEN_SWEEPS = 0.1
 _EVENTS = {
     pycurl.POLL_IN: selectors.EVENT_READ,
     pycurl.POLL_OUT: selectors.EVENT_WRITE,
     pycurl.POLL_INOUT: selectors.EVENT_READ | selectors.EVENT_WRITE,
 }
+
+
+@dataclass(eq=False)
+class _Multi:
+    curl: pycurl.CurlMulti = field(default_factory=pycurl.CurlMulti)
+    started: int = 0
+    running: int = 0
+    due: float = math.inf
+
+    def set_timer(self, milliseconds: int) -> None:
+        self.due = math.inf if milliseconds < 0 else time.monotonic() + milliseconds / 1000
 
 
 class Transport:
@@ -29,18 +43,15 @@ class Transport:
         self._worked = 0.0
         self._handles: dict[Transfer, pycurl.Curl] = {}
         self._transfers: dict[pycurl.Curl, Transfer] = {}
-        self._shares: dict[Transfer, pycurl.CurlShare] = {}
+        self._multi_of: dict[Transfer, _Multi] = {}
         self._readers: dict[Transfer, LenientReader] = {}
         self._watched: set[int] = set()  # curl's sockets
-        self._timer = math.inf
         self._unswept = 0.0
         self._selector = selectors.DefaultSelector()
         self._bell, self._button = socket.socketpair()
         self._button.setblocking(False)
         self._selector.register(self._bell, selectors.EVENT_READ)
-        self._multi = pycurl.CurlMulti()
-        self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._on_socket)
-        self._multi.setopt(pycurl.M_TIMERFUNCTION, self._on_timer)
+        self._multis = [self._new_multi()]  # the last takes the new transfers
 
     def clock(self) -> float:
         """Seconds spent in `work`. Time limits go by these, so a busy caller fails no transfer."""
@@ -49,22 +60,25 @@ class Transport:
     def start(self, transfer: Transfer, curl: pycurl.Curl) -> None:
         self._handles[transfer] = curl
         self._transfers[curl] = transfer
-        self._shares[transfer] = share = self._connections.take(transfer.request)
-        curl.setopt(pycurl.SHARE, share)
-        self._multi.add_handle(curl)
+        curl.setopt(pycurl.SHARE, self._connections.take(transfer.request))
+        if self._multis[-1].started >= TRANSFERS_A_MULTI:
+            self._multis.append(self._new_multi())
+        multi = self._multi_of[transfer] = self._multis[-1]
+        multi.started += 1
+        multi.running += 1
+        multi.curl.add_handle(curl)
 
     def drop(self, transfer: Transfer) -> None:
         if reader := self._readers.pop(transfer, None):
             self._selector.unregister(reader.socket)
         if curl := self._handles.pop(transfer, None):
             del self._transfers[curl]
-            self._multi.remove_handle(curl)
+            multi = self._multi_of.pop(transfer)
+            multi.running -= 1
+            multi.curl.remove_handle(curl)
             curl.close()
             self.memory.release(transfer)
-            if transfer.is_answered:
-                self._connections.keep(transfer.request, self._shares.pop(transfer))
-            else:
-                self._shares.pop(transfer).close()
+            self._connections.put_back(transfer.request, transfer.is_answered)
 
     def wake(self) -> None:
         """End the wait in `work`. For other threads to call."""
@@ -79,29 +93,37 @@ class Transport:
                 transfer.resume(self._handles[transfer])
         if self._handles:
             timeout = min(timeout, _SECONDS_BETWEEN_SWEEPS)
-        ready = self._serve_sockets(max(0, min(timeout, self._timer - began)))
+        due = min(multi.due for multi in self._multis)
+        ready = self._serve_sockets(max(0, min(timeout, due - began)))
         elapsed = time.monotonic() - began
         self._worked += elapsed
-        _, done, failed = self._multi.info_read()
+        reports = [multi.curl.info_read() for multi in self._multis]
         ended = []
-        for curl in done:
+        for curl in (curl for _, done, _ in reports for curl in done):
             if (transfer := self._transfers[curl]).concessions.resend:  # so far only connected
                 self._readers[transfer] = reader = LenientReader(transfer, curl)
                 self._selector.register(reader.socket, selectors.EVENT_WRITE, transfer)
             else:
                 ended.append(self._finish(curl, 0, ""))
         ended += filter(None, map(self._read_leniently, ready))
-        ended += [self._finish(*failure) for failure in failed]
+        ended += [self._finish(*failure) for _, _, failed in reports for failure in failed]
         return ended + self._sweep(elapsed, began)
 
     def close(self) -> None:
         for transfer in list(self._handles):
             self.drop(transfer)
         self._connections.close()
-        self._multi.close()
+        for multi in self._multis:
+            multi.curl.close()
         self._selector.close()
         self._bell.close()
         self._button.close()
+
+    def _new_multi(self) -> _Multi:
+        multi = _Multi()
+        multi.curl.setopt(pycurl.M_SOCKETFUNCTION, self._on_socket)
+        multi.curl.setopt(pycurl.M_TIMERFUNCTION, multi.set_timer)
+        return multi
 
     def _serve_sockets(self, timeout: float) -> list[Transfer]:
         """Lets curl serve its sockets, and returns the lenient transfers whose socket is ready."""
@@ -109,13 +131,14 @@ class Transport:
         for key, _ in self._selector.select(timeout):
             if key.fileobj is self._bell:
                 self._bell.recv(4096)
-            elif key.data:
+            elif isinstance(key.data, Transfer):
                 ready.append(key.data)
             else:
-                self._multi.socket_action(key.fd, 0)
-        if self._timer <= time.monotonic():
-            self._timer = math.inf
-            self._multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)
+                key.data.socket_action(key.fd, 0)
+        for multi in self._multis:
+            if multi.due <= time.monotonic():
+                multi.due = math.inf
+                multi.curl.socket_action(pycurl.SOCKET_TIMEOUT, 0)
         return ready
 
     def _read_leniently(self, transfer: Transfer) -> Transfer | None:
@@ -133,6 +156,9 @@ class Transport:
             return []
         self._unswept = 0
         self._connections.close_stale()
+        for multi in [multi for multi in self._multis[:-1] if not multi.running]:
+            self._multis.remove(multi)
+            multi.curl.close()
         return [
             self._finish(curl, pycurl.E_OPERATION_TIMEDOUT, limit)
             for transfer, curl in list(self._handles.items())
@@ -151,7 +177,4 @@ class Transport:
             self._selector.unregister(descriptor)
         if wanted in _EVENTS:
             self._watched.add(descriptor)
-            self._selector.register(descriptor, _EVENTS[wanted])
-
-    def _on_timer(self, milliseconds: int) -> None:
-        self._timer = math.inf if milliseconds < 0 else time.monotonic() + milliseconds / 1000
+            self._selector.register(descriptor, _EVENTS[wanted], multi)
