@@ -3,6 +3,7 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
+import psutil
 import pycurl
 import pytest
 
@@ -12,7 +13,7 @@ from danica.crawl.fetcher import Fetcher
 from danica.crawl.messages import Request
 from danica.model.fetches import Outcome
 from danica.settings import load_settings
-from tests.support.crawling import finish, open_crawler, visit
+from tests.support.crawling import crawl, finish, open_crawler, outcomes, visit
 from tests.support.web import Web, page
 
 
@@ -103,3 +104,28 @@ def test_transfers_and_connections_outlast_a_change_of_multi_handle(web, fetcher
     idle(fetcher)
     assert count_connections(web) == 10
     assert count_open_multis() <= before
+
+
+def test_plain_http_through_a_proxy_shares_its_connections_between_hosts(web, tmp_path):
+    web["/"] = page("hej")
+    urls = [f"http://site{number}.example/" for number in range(60)]
+    fetches = crawl(tmp_path, *urls, proxy=web.proxy, connections=5)
+    assert outcomes(fetches) == [Outcome.FETCHED] * 60
+    assert count_connections(web) <= 5
+
+
+def test_idle_tunnels_count_against_the_operators_limit(tmp_path, pem):
+    urls = [f"https://site{number}.example/" for number in range(30)]
+    visits, most = list(map(visit, urls)), 0
+    with (
+        Web({"/": page("hej")}, certificate=pem) as web,
+        open_crawler(tmp_path, proxy=web.proxy, connections=5, verify_tls=False) as crawler,
+    ):
+        for each in visits:
+            crawler.start(each)
+        while crawler.active:
+            crawler.poll(1)
+            own = psutil.Process().net_connections()
+            most = max(most, sum(each.raddr[1:] == (web.port,) for each in own))
+    assert [outcomes(each.fetches) for each in visits] == [[Outcome.FETCHED]] * 30
+    assert 0 < most <= 5

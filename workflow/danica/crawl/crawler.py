@@ -235,8 +235,8 @@ class Crawler:
             self._undecided[visit.key] = scheduler
         elif not scheduler.in_flight:
             self.ended[visit.key] = self._remove(visit.key).visit
-            if scheduler.last_url:
-                self._downloader.hang_up(scheduler.last_url)
+            if scheduler.answered_url:
+                self._downloader.hang_up(scheduler.answered_url)
         if self.frontiers or visit.key in self.ended:
             self._changed.add(visit.key)
 

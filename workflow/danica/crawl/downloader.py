@@ -45,7 +45,7 @@ class Downloader:
         # A connection takes a second file while it tries IPv4 and IPv6 at once.
         files = claim_files()
         self.throttle = Throttle(*_REQUESTS, min(settings.connections, files // 3))
-        self._connections = Connections(files // 4, pins_names=not self._proxy)
+        self._connections = Connections(settings, files // 2)
         self._transport = Transport(self._connections)
         self._resolver = Resolver(min(files // 8, _MOST_LOOK_UPS), self._transport.wake)
         self._canary = Canary[tuple[QueuedRequest, Reply]](

@@ -40,7 +40,7 @@ class RobotsRules:
     size: int = 0
 
     def __del__(self) -> None:
-        """Protego's rules point back at it, and would pile up between rare full collections."""
+        """Breaks the cycles in `parsed`, which is ours alone, as full collections are rare."""
         if self.parsed:
             vars(self.parsed).clear()
 

@@ -36,7 +36,7 @@ class Scheduler:
     ) -> None:
         self.visit = visit
         self.is_undecided = False  # whether to go on: `advance` must be called again
-        self.last_url = ""  # that has been answered
+        self.answered_url = ""  # the latest
         # Each request with its step, and a checksum of the cookies that it was made with.
         self.in_flight: dict[Request, tuple[CrawlStep, int]] = {}
         self._frontier, self._settings, self._blacklist = frontier, settings, blacklist
@@ -76,7 +76,7 @@ class Scheduler:
         step, cookies_sent = self.in_flight.pop(reply.request)
         self._charge(reply, is_fetch=True)
         capture = reply.capture() if reply.response else None
-        self.last_url = reply.request.url if capture else self.last_url
+        self.answered_url = reply.request.url if capture else self.answered_url
         if reply.request.spelling and reply.outcome is Outcome.FETCHED:
             self._folder = reply.request.spelling.partition("?")[0].rpartition("/")[0] + "/"
         self._report(step, _fetch(step, reply), capture, cookies_sent)

@@ -58,11 +58,11 @@ class Transport:
         return self._worked
 
     def start(self, transfer: Transfer, curl: pycurl.Curl) -> None:
+        if self._multis[-1].started >= TRANSFERS_A_MULTI:
+            self._multis.append(self._new_multi())
         self._handles[transfer] = curl
         self._transfers[curl] = transfer
         curl.setopt(pycurl.SHARE, self._connections.take(transfer.request))
-        if self._multis[-1].started >= TRANSFERS_A_MULTI:
-            self._multis.append(self._new_multi())
         multi = self._multi_of[transfer] = self._multis[-1]
         multi.started += 1
         multi.running += 1
@@ -133,7 +133,7 @@ class Transport:
                 self._bell.recv(4096)
             elif isinstance(key.data, Transfer):
                 ready.append(key.data)
-            else:
+            else:  # curl's socket, with its multi handle
                 key.data.socket_action(key.fd, 0)
         for multi in self._multis:
             if multi.due <= time.monotonic():

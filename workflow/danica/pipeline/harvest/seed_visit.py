@@ -258,7 +258,7 @@ class SeedVisit(TrialVisit):
         return self._tools.ahead.pages(fetch.record for fetch in fetches if fetch.record)
 
     def _reading(self) -> _Reading | None:
-        """None without a page that counts. Most steps fetch nothing, and so need no new one."""
+        """None without a page that counts. Only called once all fetches have been analysed."""
         if self._latest and self._latest.fetches == self.fetches:
             return self._latest
         trial, is_shortener = self._trial(), self._tools.rules.is_shortener
