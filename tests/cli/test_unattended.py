@@ -83,3 +83,20 @@ def test_every_line_for_cron_is_silent_when_all_is_well(danica, sites, tmp_path)
         line = f"'{EXECUTABLE}' --home '{danica.home}'{words}"
         done = subprocess.run(["sh", "-c", line], capture_output=True, text=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, "", ""), line
+
+
+@pytest.mark.parametrize(("count", "printed"), [(1, "went on\nstopped\n"), (2, "stopped\n")])
+def test_only_a_first_interrupt_waits_for_the_end_of_a_hold(count, printed):
+    program = f"""
+import signal
+from danica.signals import interrupt_held, interrupt_on_signals
+interrupt_on_signals()
+try:
+    with interrupt_held():
+        for _ in range({count}):
+            signal.raise_signal(signal.SIGTERM)
+        print("went on")
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == printed

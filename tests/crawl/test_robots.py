@@ -159,3 +159,14 @@ def test_dropped_rules_are_freed_without_the_garbage_collector():
     parsed = weakref.ref(rules.parsed)
     del rules
     assert parsed() is None
+
+
+def test_a_crawl_delay_holds_for_the_hosts_other_scheme(tmp_path, pem):
+    with Web({"/": page("hej")}, certificate=pem) as web:
+        plain, secure = (web.url("/", "safe.localhost", scheme) for scheme in ("http", "https"))
+        web[plain] = redirect(secure)
+        web[plain + "robots.txt"] = page("User-agent: *\nCrawl-delay: 0.2")
+        fetches = crawl(tmp_path, plain, verify_tls=False)
+    assert [fetch.url for fetch in fetches] == [plain, secure]
+    assert len(web.log) == 4
+    assert min(gaps(web.log)) >= 0.2

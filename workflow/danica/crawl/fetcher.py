@@ -15,6 +15,7 @@ from danica.crawl.robots import RobotsCache, RobotsRules, RobotsUnreachable
 from danica.crawl.traps import repeating_path
 from danica.model.fetches import Outcome
 from danica.settings import CrawlSettings
+from danica.signals import interrupt_held
 from danica.urls.canonical import host_of, origin_of
 
 LONGEST_OUTWAITED_DELAY = 900
@@ -75,6 +76,7 @@ class Fetcher:
                 del self._inquiries[inquiry.origin]
                 self.downloader.cancel(inquiry.request)
 
+    @interrupt_held()
     def poll(self, timeout: float) -> list[Reply]:
         """Wait for the network once, at most `timeout` seconds. May raise `NetworkDown`."""
         if not self._replies:
@@ -104,13 +106,15 @@ class Fetcher:
         heapq.heappush(self._held, (time.monotonic() + wait, next(self._serial), redirect))
         return True
 
-    def _outwaited_delay(self, request: Request) -> float:
-        """The host's Crawl-delay by either scheme, if the request is to sit it out for free."""
-        if not request.outwaits_crawl_delay:
-            return 0
+    def _crawl_delay(self, request: Request) -> float:
+        """The host's Crawl-delay by either scheme."""
         place = _origin(request).partition(":")[2]
         entries = (self._cache.get(f"{scheme}:{place}") for scheme in ("http", "https"))
-        delay = max((e.crawl_delay for e in entries if isinstance(e, RobotsRules)), default=0)
+        return max((e.crawl_delay for e in entries if isinstance(e, RobotsRules)), default=0)
+
+    def _outwaited_delay(self, request: Request) -> float:
+        """The Crawl-delay, if the request is to sit it out for free."""
+        delay = self._crawl_delay(request) if request.outwaits_crawl_delay else 0
         return delay if delay <= LONGEST_OUTWAITED_DELAY else 0
 
     def _apply(self, entry: RobotsRules | RobotsUnreachable, request: Request) -> None:
@@ -119,7 +123,7 @@ class Fetcher:
             self._replies.append(reply)
         elif entry.allow(request.url):
             request.patience += self._outwaited_delay(request)
-            self.downloader.submit(request, entry.crawl_delay)
+            self.downloader.submit(request, max(entry.crawl_delay, self._crawl_delay(request)))
         else:
             detail = f"{origin_of(request.url)}/robots.txt disallows it"
             self._replies.append(Reply(request, Outcome.FORBIDDEN_BY_ROBOTS, detail))
@@ -135,7 +139,7 @@ class Fetcher:
             origin=origin,
         )
         inquiry = self._inquiries[origin] = _Inquiry(origin, request)
-        self.downloader.submit(request)
+        self.downloader.submit(request, self._crawl_delay(first))
         return inquiry
 
     def _route(self, reply: Reply) -> None:
