@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 
 import scrapy
-from inputs import SCRAPY_SECONDS
 from scrapy.crawler import CrawlerProcess
 
 IS_POLITE = sys.argv[3:] == ["--polite"]
@@ -35,7 +34,8 @@ POLITE = {
     "DOWNLOAD_TIMEOUT": 30,  # as Danica's idle_timeout
     "REACTOR_THREADPOOL_MAXSIZE": 100,  # for name look-up
     "LOG_LEVEL": "CRITICAL",
-    "CLOSESPIDER_TIMEOUT": SCRAPY_SECONDS,
+    # The other queue looks at every waiting host for each request, which stalls at 40,000.
+    "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
 }
 
 
@@ -47,6 +47,9 @@ class Sites(scrapy.Spider):
         urls = Path(sys.argv[1]).read_text().split()
         self.seen = set(urls)
         for url in urls:
+            # Or all front pages would come first, and their connections be closed by then.
+            if IS_POLITE and self.crawler.engine.needs_backout():
+                await self.crawler.signals.wait_for(scrapy.signals.scheduler_empty)
             yield scrapy.Request(url, dont_filter=True)
 
     def parse(self, response):

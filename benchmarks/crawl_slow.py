@@ -17,7 +17,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from crawl_slow_web import BUSY_DELAY, BUSY_HOST, NAME_SERVER, SlowWeb, served
-from inputs import SCRAPY_SECONDS, write_lines
+from inputs import write_lines
 from measure import HERE, Cost, Result, Trial, measure, require
 
 BUSY_SEEDS = 20_000
@@ -42,7 +42,7 @@ def two_runs(trial: Trial) -> list[Result]:
 
 def _beside_scrapy(trial: Trial, web: SlowWeb) -> list[Result]:
     ours = run_alone(trial, web)
-    peer = scrapy(trial, web, web.count_requests())
+    peer = scrapy(trial, web)
     name = "`run`, a slow web"
     return [
         Result(name, ours, "Scrapy, fetching only", peer, 2, clock="wall"),
@@ -90,14 +90,11 @@ def run_alone(trial: Trial, web: SlowWeb) -> Cost:
     return cost
 
 
-def scrapy(trial: Trial, web: SlowWeb, requests: int) -> Cost:
-    """If its time runs out, its cost is scaled to the `requests` that the whole web takes."""
+def scrapy(trial: Trial, web: SlowWeb) -> Cost:
     seeds = write_lines(trial.folder / "urls.txt", [f"http://{name}/" for name in web.names])
     count = trial.folder / "count"
     with served(web):
         cost = measure(sys.executable, HERE / "crawl_scrapy.py", seeds, count, "--polite")
-    if cost.wall > SCRAPY_SECONDS:
-        return cost.times(requests / web.count_requests())
     hosts = filter(lambda host: host.is_readable, map(web.host, web.names))
     pages = sum(1 if host.is_danish else 3 for host in hosts)
     require(int(count.read_text()) >= pages * 0.99, "Scrapy did not fetch every page")

@@ -92,10 +92,6 @@ class SlowWeb(NamedTuple):
     def is_expired(self, certificate: int) -> bool:
         return random.Random(f"{self.seed} {certificate}").random() < 0.03 / 0.7
 
-    def count_requests(self) -> int:
-        """Those that were answered since the web was last started."""
-        return len(self.log.read_text().splitlines())
-
     def least_gaps(self) -> dict[str, float]:
         """By the log, each host's shortest time from an answer to the next request."""
         hits = defaultdict(list)

@@ -10,8 +10,6 @@ _WORDS = (
     "index search tag forum story event 2019 2024 en da products category view"
 )
 
-SCRAPY_SECONDS = 300  # on the slow web, where it slows down as its open connections pile up
-
 
 def urls(count: int, seed: int) -> Iterator[str]:
     """Distinct, in random order, about five to a domain; a few are not in canonical form."""
