@@ -106,15 +106,15 @@ class Fetcher:
         heapq.heappush(self._held, (time.monotonic() + wait, next(self._serial), redirect))
         return True
 
-    def _crawl_delay(self, request: Request) -> float:
+    def _crawl_delay(self, origin: str) -> float:
         """The host's Crawl-delay by either scheme."""
-        place = _origin(request).partition(":")[2]
+        place = origin.partition(":")[2]
         entries = (self._cache.get(f"{scheme}:{place}") for scheme in ("http", "https"))
         return max((e.crawl_delay for e in entries if isinstance(e, RobotsRules)), default=0)
 
     def _outwaited_delay(self, request: Request) -> float:
         """The Crawl-delay, if the request is to sit it out for free."""
-        delay = self._crawl_delay(request) if request.outwaits_crawl_delay else 0
+        delay = self._crawl_delay(_origin(request)) if request.outwaits_crawl_delay else 0
         return delay if delay <= LONGEST_OUTWAITED_DELAY else 0
 
     def _apply(self, entry: RobotsRules | RobotsUnreachable, request: Request) -> None:
@@ -123,7 +123,8 @@ class Fetcher:
             self._replies.append(reply)
         elif entry.allow(request.url):
             request.patience += self._outwaited_delay(request)
-            self.downloader.submit(request, max(entry.crawl_delay, self._crawl_delay(request)))
+            delay = max(entry.crawl_delay, self._crawl_delay(_origin(request)))
+            self.downloader.submit(request, delay)
         else:
             detail = f"{origin_of(request.url)}/robots.txt disallows it"
             self._replies.append(Reply(request, Outcome.FORBIDDEN_BY_ROBOTS, detail))
@@ -139,7 +140,7 @@ class Fetcher:
             origin=origin,
         )
         inquiry = self._inquiries[origin] = _Inquiry(origin, request)
-        self.downloader.submit(request, self._crawl_delay(first))
+        self.downloader.submit(request)
         return inquiry
 
     def _route(self, reply: Reply) -> None:
@@ -163,8 +164,8 @@ class Fetcher:
 
     def _keep(self, origin: str, entry: RobotsRules | RobotsUnreachable) -> None:
         self._cache.put(origin, entry)
-        if isinstance(entry, RobotsRules) and entry.crawl_delay:
-            self.downloader.queues.pause(host_of(origin), entry.crawl_delay)
+        if isinstance(entry, RobotsRules) and (delay := self._crawl_delay(origin)):
+            self.downloader.queues.pause(host_of(origin), delay)
 
     def _conclude(self, inquiry: _Inquiry, entry: RobotsRules | RobotsUnreachable) -> None:
         del self._inquiries[inquiry.origin]
