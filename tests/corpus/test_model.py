@@ -218,6 +218,7 @@ class Study(RuleBasedStateMachine):
         assert lists.by_tag_category(corpus, "USER", "kind").entities == tagged
 
 
+@pytest.mark.slow
 def test_crawls_and_edits_leave_what_a_brute_force_model_gives(store, monkeypatch):
     monkeypatch.setattr(mirror, "MIN_BYTES_TO_COMPACT", 0)
     run_state_machine_as_test(

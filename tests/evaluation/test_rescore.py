@@ -90,6 +90,7 @@ def check_against_fresh_run(danica, store, sites, seeds, change, has_archive):
 
     fresh = danica.home.with_name("fresh")
     configure(fresh, crawl={"delay": 0, "canary_host": "", "proxy": sites.proxy})
+    configure(fresh, browser={"pictures": False})
     change_profile(fresh, CHANGES[change])
     Command(fresh).run(*seeds)
     with open_store(load_settings(fresh)) as other:

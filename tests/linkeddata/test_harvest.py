@@ -35,6 +35,7 @@ def test_the_demo_gives_exactly_its_finds(danica):
     assert all(find["verified"] is (find["state"] == "verified") for find in finds)
 
 
+@pytest.mark.slow
 def test_a_killed_harvest_resumes(danica, store, demo_web):
     tables = store.linked_data
     process = danica.spawn("ld", "harvest", SEEDS, "--delay", "0.3")

@@ -13,7 +13,7 @@ from tests.support.cases import analyse, outcome
 from tests.support.home import configure
 
 # The data takes some seconds to load, so one process runs them all.
-pytestmark = pytest.mark.xdist_group("profiles")
+pytestmark = [pytest.mark.xdist_group("profiles"), pytest.mark.slow]
 
 TEXTS = {
     "sv": "Vi bakar vårt bröd för hand varje morgon och använder bara mjöl från gårdar i närheten. "

@@ -4,6 +4,8 @@ import random
 import threading
 from collections import Counter
 
+import pytest
+
 from tests.support.api import Server
 from tests.support.command import wait_until
 from tests.support.web import page
@@ -36,6 +38,7 @@ def statuses(api):
     return [(job["crawling_status"], job["indexing_status"]) for job in api.listjobs()]
 
 
+@pytest.mark.slow
 def test_the_network_survives_a_kill_and_follows_splits_and_merges(home, sites):
     links, is_killed = invented_web(), threading.Event()
     for url, targets in links.items():

@@ -1,4 +1,9 @@
-"""Tests marked `service` need more than Python. They run with --services, and then never skip."""
+"""Tests marked `service` need more than Python. They run with --services, and then never skip.
+
+So do those marked `slow`.
+"""
+
+import os
 
 import pytest
 
@@ -9,11 +14,19 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "service(name): needs a server or a program")
+    config.addinivalue_line("markers", "slow: takes many seconds")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Plain tests often wait, so two for each core. Services keep the cores busy themselves."""
+    return None if config.getoption("--services") else 2 * os.cpu_count()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
+        if item.get_closest_marker("slow") and not config.getoption("--services"):
+            item.add_marker(pytest.mark.skip("slow, so run only with --services"))
         if not (mark := item.get_closest_marker("service")):
             continue
         if config.getoption("--services"):

@@ -17,6 +17,7 @@ def missing_files(home):
     return [file for file in files if not (home / "archive" / file).is_file()]
 
 
+@pytest.mark.slow
 def test_a_backup_taken_during_a_run_can_finish_that_run(danica, sites, home, tmp_path):
     urls = [f"http://s{n}.example/" for n in range(100)]
     sites.routes |= dict.fromkeys(urls, DANISH_PAGE)

@@ -26,6 +26,7 @@ def source(tmp_path):
     with Web() as sites:
         crawl = {"delay": 0, "canary_host": "", "proxy": sites.proxy}
         configure(command.home, crawl=crawl, analysis={"workers": 1})
+        configure(command.home, browser={"pictures": False})
         sites.routes |= dict(zip(URLS, PAGES.values(), strict=True))
         command.run(*URLS)
     command.load(*(f"http://s{n}.example/æ" for n in range(40)))
@@ -84,6 +85,7 @@ def test_refuses_other_data_and_itself(source, danica, tmp_path):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_killed_copy_is_barred_and_resumes(source, danica):
     source.load(*(f"http://m{n}.example/" for n in range(10_000)))
     danica("stats")

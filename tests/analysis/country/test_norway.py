@@ -27,6 +27,7 @@ def test_no_reason_speaks_of_denmark():
     assert not list(filter(DANISH_WORDING.search, reasons))
 
 
+@pytest.mark.slow
 def test_the_demo_picks_the_norwegian_site_alone(danica, tmp_path):
     configure(tmp_path / "no", analysis={"profile": "norway", "workers": 1})
     output = danica("demo", "--into", tmp_path / "no").output

@@ -186,6 +186,7 @@ def test_not_pages(other):
     ],
     ids=["divs", "menus", "lists", "formatting", "attributes", "shadows"],
 )
+@pytest.mark.slow
 def test_monstrous_markup_keeps_its_text(opening):
     page = parse(f"{opening}<a href=/end>The end</a>")
     assert page.content.endswith("The end") and "http://example.com/end" in page.links
@@ -205,7 +206,7 @@ def test_repeated_bodies_pile_up_no_attributes():
 
 
 def test_a_page_ends_at_its_limit_of_attributes():
-    tags = (f"<p {' '.join(f'a{n}_{m}' for m in range(400))}>{n}" for n in range(1_000))
+    tags = (f"<p {' '.join(f'name{m}' for m in range(400))}>{n}" for n in range(1_000))
     assert parse("".join(tags)).content.split() == [str(n) for n in range(500)]
 
 

@@ -114,6 +114,7 @@ def test_the_queue_is_claimed_cancelled_merged_and_copied(study, sites):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_killed_server_resumes_with_nothing_lost_or_doubled(study, sites, home):
     slow_site(sites, 40, 0.05)
     job = study.order(study.declare(HOME), 1)

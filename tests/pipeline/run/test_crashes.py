@@ -3,6 +3,8 @@ import time
 from collections import Counter
 from itertools import pairwise
 
+import pytest
+
 from tests.support.command import wait_until
 from tests.support.home import configure
 from tests.support.prose import (
@@ -37,6 +39,7 @@ def build_web(sites, count):
     return {url: state for url, (_, state) in kinds.items()}
 
 
+@pytest.mark.slow
 def test_kills_at_random_points_change_no_verdict(danica, sites, home, store):
     expected = build_web(sites, 120)
     (home / "seeds.txt").write_text("\n".join(expected))
@@ -71,6 +74,7 @@ def test_a_terminated_run_puts_its_seeds_back(danica, sites):
     assert list(danica.states().values()) == [READY]
 
 
+@pytest.mark.slow
 def test_overlapping_runs_fetch_no_seed_twice_and_share_a_hosts_pace(danica, sites, home):
     configure(home, crawl={"connections": 1, "delay": 0.1})
     expected = build_web(sites, 60) | {f"http://busy.example/{n}": YES for n in range(12)}

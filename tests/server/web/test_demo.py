@@ -15,6 +15,7 @@ pytestmark = pytest.mark.sqlite_only
 SEED = "http://tidevand-pumps.example/contact.html"
 
 
+@pytest.mark.slow
 def test_the_printed_command_serves_an_app_whose_runs_reach_the_bundled_sites(danica, home):
     demo = [EXECUTABLE, "demo", "--into", home]
     printed = subprocess.check_output(demo, env={"PATH": ""}, text=True)

@@ -188,6 +188,7 @@ def test_the_first_run_harvests_only_what_was_waiting(danica, old, sites):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_cut_after_any_write_loses_nothing_even_without_transactions(tmp_path, monkeypatch):
     with closing(Sqlite(tmp_path / "old.db")) as database:
         write_history(Webdanica(database))
@@ -213,6 +214,7 @@ def test_a_cut_after_any_write_loses_nothing_even_without_transactions(tmp_path,
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_killed_adoption_bars_commands_and_resumes(danica, old):
     urls = [f"http://{www}{n}.example" for n in range(3000) for www in ("s", "S")]
     old.put(schemas.SEEDS, *(seed_fields(url, status=8) for url in urls))
