@@ -216,6 +216,29 @@ def test_a_withdrawal_before_a_crash_is_neither_repeated_nor_forgotten(danica, m
     assert withdrawals() == ["http://a.com/", "http://b.com/"]
 
 
+@pytest.mark.parametrize("also_readmits", [False, True])
+def test_a_part_withdrawn_just_before_a_crash_is_not_withdrawn_again(
+    danica, monkeypatch, also_readmits
+):
+    def write_only_withdrawals(path, lines):
+        return write_numbered(path, lines) if "withdrawn" in path.name else 1 / 0
+
+    danica("domains", "accept", "a.com")
+    danica.load("a.com", "one.a.com", "two.a.com")
+    danica("seeds", "reject", "one.a.com")
+    assert danica.exported() == ["http://a.com/"]
+    danica("seeds", "reject", "two.a.com")
+    accept(danica, "b.com")
+    if also_readmits:
+        danica("seeds", "accept", "one.a.com")
+    with monkeypatch.context() as patch:
+        patch.setattr("danica.pipeline.export.files.write_numbered", write_only_withdrawals)
+        with pytest.raises(ZeroDivisionError):
+            danica("export")
+    assert danica.exported() == ["http://a.com/"] * also_readmits + ["http://b.com/"]
+    assert withdrawals() == ["http://two.a.com/"]
+
+
 @pytest.mark.parametrize("exported_first", [["a.example/old"], ["a.example/old", "new.example"]])
 def test_a_target_is_withdrawn_and_comes_back_whichever_seed_brought_it(
     danica, sites, exported_first

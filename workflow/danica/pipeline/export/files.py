@@ -13,7 +13,7 @@ from danica.analysis.country.profile import load_rules
 from danica.clock import file_stamp, now
 from danica.errors import DanicaError
 from danica.files.output import numbered, remove_dead_drafts, write_numbered
-from danica.model.deliveries import FILES, DeliveryChange, Holding
+from danica.model.deliveries import FILES, Delivery, DeliveryChange, Holding
 from danica.model.sites import Site
 from danica.pipeline.export.deliveries import (
     backlog,
@@ -163,12 +163,26 @@ def _recover(store: Store, file: str, withdrawal_file: str, destination: str = F
     for plan in backlog(store, destination):
         if pending := plan.delivery.pending:
             if not (has_file if file else has_withdrawals):
-                staying = {holding.url for holding in pending.added}
-                gone = (h for h in pending.removed if has_withdrawals and h.url not in staying)
-                pending = DeliveryChange(removed=tuple(gone))
+                pending = _withdrawing_part(plan.delivery) if has_withdrawals else DeliveryChange()
             plans.append(plan._replace(change=pending))
     record(store, plans)
     store.states.save(_LEASE, None)
+
+
+def _withdrawing_part(delivery: Delivery) -> DeliveryChange:
+    """What the withdrawals alone have made of the pending change.
+
+    A crawler learns of new exclusions from its own file, so those stay owed to it.
+    """
+    successors = {holding.url: holding for holding in delivery.pending.added}
+    added, removed = [], []
+    for old in delivery.pending.removed:
+        if not (new := successors.get(old.url)):
+            removed.append(old)
+        elif delivery.destination == FILES and old.scope in (None, new.scope):
+            removed.append(old)
+            added.append(new._replace(excluded=tuple(sorted({*old.excluded, *new.excluded}))))
+    return DeliveryChange(tuple(added), tuple(removed))
 
 
 def _is_written(name: str) -> bool:
