@@ -40,16 +40,12 @@ class Judged(NamedTuple):
 
 
 def may_look_further(
-    seed: Seed,
-    analysed: AnalysedHarvest,
-    judgement: Judgement,
-    profile: Profile,
-    settings: Settings,
+    seed: Seed, analysed: AnalysedHarvest, profile: Profile, settings: Settings
 ) -> bool:
     """Only a front page, or its stand-in, that is not decisive calls for more of its site."""
     if not settings.harvest.further_pages or not _speaks_for_more(seed, analysed):
         return False
-    return not is_decisive(judgement, profile)
+    return not is_decisive(judge_seed(analysed.pages, profile), profile)
 
 
 def further_pages(analysed: AnalysedHarvest, settings: Settings) -> list[str]:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from danica.analysis.country.profile import Profile
-from danica.analysis.scoring.seed import judge_seed
 from danica.executors.engine import profile_of
 from danica.model.fetches import Fetch, Hop, joined
 from danica.model.pages import Judgement, Obstacle
@@ -55,7 +54,9 @@ def decide_seed(
 ) -> SeedChange:
     if not analysed:
         return move(seed, Step.DECIDE, Status.READY_FOR_HARVESTING, "No harvest is on record")
-    if leads := _wanted_pages(seed, analysed, profile, settings):
+    has_further = analysed.harvest.further_fetches is not None
+    may_look = not has_further and may_look_further(seed, analysed, profile, settings)
+    if may_look and (leads := further_pages(analysed, settings)):
         why = f"Not decisive; {len(leads)} further pages are wanted"
         return move(seed, Step.DECIDE, Status.READY_FOR_HARVESTING, why, leads=tuple(leads))
     judgement, scopes = judge_harvest(analysed, profile)
@@ -75,17 +76,6 @@ def decide_seed(
         values["scopes"] = ()  # its own page is danica after all, and not just its parts
     values["captured_time"] = analysed.pages[0].time
     return apply_verdict(seed, Step.DECIDE, weighed, settings, **values)
-
-
-def _wanted_pages(
-    seed: Seed, analysed: AnalysedHarvest, profile: Profile, settings: Settings
-) -> list[str]:
-    if analysed.harvest.further_fetches is not None:
-        return []
-    may_look = may_look_further(
-        seed, analysed, judge_seed(analysed.pages, profile), profile, settings
-    )
-    return further_pages(analysed, settings) if may_look else []
 
 
 def _steps(seed: Seed, analysed: AnalysedHarvest) -> tuple[str, ...]:

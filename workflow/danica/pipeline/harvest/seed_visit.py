@@ -160,8 +160,8 @@ class SeedVisit(TrialVisit):
         if reading.analysed.pages[0].is_shell and reading.is_open:
             yield from self._render(reading.analysed.trial.landing)
             reading = self._reading() or reading
-        analysed, settings, profile = reading.analysed, self._settings, profile_of(self._settings)
-        if not may_look_further(self.seed, analysed, reading.judgement, profile, settings):
+        analysed, settings = reading.analysed, self._settings
+        if not may_look_further(self.seed, analysed, profile_of(settings), settings):
             return
         self._sites, self._first_count = set(analysed.trial.sites), len(self.fetches)
         yield [Lead(url, Hop.START) for url in further_pages(analysed, settings)]
